@@ -89,6 +89,19 @@ def test_values_and_gradients_match_pytensor(name, batched):
             )
 
 
+@pytest.mark.parametrize("name", EXPRESSIONS)
+def test_the_chain_rule_matches_pytensor(name):
+    v, m, rng = pt.vector("v"), pt.matrix("m"), np.random.default_rng(0)
+    # Built twice, so that equal steps are merged.
+    total = (EXPRESSIONS[name](v, m) * pt.sin(EXPRESSIONS[name](v, m))).sum()
+    outputs = [total, *pytensor.grad(total, [v, m], disconnected_inputs="ignore")]
+    values = rng.normal(size=(3, 3)), rng.normal(size=(3, 3, 3))
+    ours = Program([v, m], [total], slope=True).bind({})(*values)
+    theirs = Program([v, m], outputs).bind({})(*values)
+    for found, right in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(found, right, rtol=1e-9, atol=1e-12)
+
+
 @pytest.mark.parametrize("name", machine.OPERATIONS)
 def test_the_machine_matches_pytensor(name):
     op = next(op for op in vars(ps).values() if type(op).__name__ == name)

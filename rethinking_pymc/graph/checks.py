@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from pymc.data import MinibatchOp
+from pymc.distributions.custom import CustomDistRV
 from pymc.logprob.utils import CheckParameterValue
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.traversal import ancestors, walk
@@ -13,10 +14,11 @@ from pytensor.tensor.elemwise import Elemwise
 from pytensor.tensor.random.op import RandomVariable
 
 from rethinking_pymc.errors import listing
+from rethinking_pymc.graph.formula import spelled_out
 from rethinking_pymc.graph.kernels import passes_through
 from rethinking_pymc.graph.program import evaluate
 from rethinking_pymc.graph.snapshot import Draws, Snapshot
-from rethinking_pymc.graph.walk import is_random, parents, sources, unwrapped
+from rethinking_pymc.graph.walk import is_random, operation, parents, sources, unwrapped
 
 _DROP = "No row is dropped for you: drop or fill them before building the model."
 _WHOLE = "A count or code is a whole number: correct it, or use a continuous distribution."
@@ -78,8 +80,7 @@ def check_codes(snapshot: Snapshot, codes: Variable, values: np.ndarray, groups:
 def check_graph(snapshot: Snapshot) -> None:
     """Refuse shapes and dtypes that would be combined in a way that nobody means."""
     for variable in snapshot.equations.graph:
-        op = getattr(variable.owner.op, "scalar_op", None) if variable.owner else None
-        if isinstance(op, Sub | Neg) and variable.dtype.startswith("uint"):
+        if isinstance(operation(variable), Sub | Neg) and variable.dtype.startswith("uint"):
             names = listing(source.name for source in sources([variable]) if source.name)
             raise ValueError(
                 f"the model subtracts with unsigned integers (from {names}), which wrap round "
@@ -151,7 +152,7 @@ def _check_shapes(snapshot: Snapshot, outcome: Variable) -> None:
         node = variable.owner
         if variable is outcome or (is_random(variable) and not variable.name):
             # A mixture's weights, or whatever a CustomDist takes, need not follow the rows.
-            plain = isinstance(node.op, RandomVariable) and "Custom" not in type(node.op).__name__
+            plain = isinstance(node.op, RandomVariable) and not isinstance(node.op, CustomDistRV)
             return [
                 p
                 for p in parents(variable)
@@ -190,7 +191,7 @@ def impossible_data(snapshot: Snapshot, start: Draws) -> ValueError:
     variable, term = next(
         pair for pair in zip(equations.terms, terms, strict=True) if not np.isfinite(pair[1]).all()
     )
-    broken = _broken_rule(equations.terms[variable], snapshot.data | point)
+    broken = _broken_rule(spelled_out(equations.terms[variable]), snapshot.data | point)
     if variable not in snapshot.observed:
         return ValueError(
             f"{variable.name!r} has no finite density at the starting values{broken}. Check its "

@@ -12,7 +12,8 @@ import numpy as np
 
 from rethinking_pymc.graph import checks
 from rethinking_pymc.graph.pooling import pooled
-from rethinking_pymc.graph.program import Program, Runner
+from rethinking_pymc.graph.program import Program
+from rethinking_pymc.graph.runner import Runner
 from rethinking_pymc.graph.snapshot import Draws, Snapshot, flatten, unflatten
 
 

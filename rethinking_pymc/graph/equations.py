@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import pymc as pm
-import pytensor
 import pytensor.scalar as ps
 import pytensor.tensor as pt
-from pymc.logprob.basic import conditional_logp
-from pymc.pytensorf import rewrite_pregrad
 from pytensor.compile import SharedVariable
-from pytensor.graph.basic import Variable, clone_get_equiv
-from pytensor.graph.replace import graph_replace
+from pytensor.graph.basic import Variable
 from pytensor.graph.traversal import ancestors
-from pytensor.tensor.basic import Alloc
-from pytensor.tensor.special import Softmax
 
 from rethinking_pymc.graph.program import Program
-from rethinking_pymc.graph.walk import lookups, sources, trials
+from rethinking_pymc.graph.terms import log_densities
+from rethinking_pymc.graph.walk import lookups, operation, replaced, sources, trials
 
-_SATURATING = (ps.Sigmoid, ps.Exp, ps.Erf, ps.Erfc, Softmax)
 _STEPS = (ps.LT, ps.LE, ps.GT, ps.GE, ps.Floor, ps.Ceil, ps.RoundHalfToEven, ps.Sign)
 
 
@@ -71,39 +66,32 @@ class Equations:
     @cached_property
     def stepped(self) -> list[Variable]:
         """Parameters that go into a comparison or a rounding, whose steps no gradient shows."""
-        steps = [
-            v
-            for v in self.graph
-            if v.owner and isinstance(getattr(v.owner.op, "scalar_op", None), _STEPS)
-        ]
+        steps = [v for v in self.graph if isinstance(operation(v), _STEPS)]
         causes = set(sources([step for step in steps if step.ndim], stop=self.values))
         return [rv for rv in self.parameters if rv in causes]
 
     @cached_property
     def terms(self) -> dict[Variable, Variable]:
         """The log density of each random variable and potential, element by element."""
-        logps = conditional_logp(self.values)
-        terms = [_unsized(logps[value]) for value in self.values.values()]
-        terms += self._valued(self.potentials)
-        if _may_saturate(terms):
-            # Rewriting works in place, and part of this graph is the user's.
-            copies = clone_get_equiv([], terms, copy_inputs=False, copy_orphans=False)
-            terms = rewrite_pregrad([copies[term] for term in terms])
-        return dict(zip([*self.values, *self.potentials], terms, strict=True))
+        return log_densities(self.values, self.potentials)
 
-    def program(self, outputs: Sequence[Variable], *, free: bool = False) -> Program:
+    def program(
+        self, outputs: Sequence[Variable], *, free: bool = False, **options: Any
+    ) -> Program:
         """A program that takes the parameters, on their own or on the free scale."""
-        inputs = self.free if free else [self.values[rv] for rv in self.parameters]
         data = [*self.shared, *(self.values[rv] for rv in self.outcomes), *self.repeats.values()]
-        return Program(inputs, outputs, data)
+        if free:
+            return Program(self.free, outputs, data, meanings=self.constrained, **options)
+        return Program([self.values[rv] for rv in self.parameters], outputs, data, **options)
 
     @cached_property
     def totals(self) -> dict[Variable, Variable]:
         """Each term as one number."""
-        return {
-            variable: (term.T * self.repeats[variable] if variable in self.repeats else term).sum()
-            for variable, term in self.terms.items()
-        }
+        totals = {}
+        for variable, term in self.terms.items():
+            weighted = term.T * self.repeats[variable] if variable in self.repeats else term
+            totals[variable] = weighted.sum() if weighted.ndim else weighted
+        return totals
 
     @cached_property
     def each_total(self) -> Program:
@@ -120,79 +108,52 @@ class Equations:
         return self.program([self.totals[v] for v in self.parameters + self.potentials])
 
     @cached_property
-    def _constrained(self) -> dict[Variable, Variable]:
-        values: dict[Variable, Variable] = {}
-        for rv, free in zip(self.parameters, self.free, strict=True):
-            value = self._transformed(rv, "backward", free, values)
-            values[self.values[rv]] = rv.type.filter_variable(value)
-        return values
+    def constrained(self) -> dict[Variable, Variable]:
+        """What each parameter's stand-in is on the free scale."""
+        return {
+            self.values[rv]: self._transformed(rv, "backward", free)
+            for rv, free in zip(self.parameters, self.free, strict=True)
+        }
 
     @cached_property
     def constrain(self) -> Program:
-        return self.program(list(self._constrained.values()), free=True)
+        return self.program(list(self.constrained), free=True)
 
     @cached_property
     def unconstrain(self) -> Program:
-        free = [self._transformed(rv, "forward", self.values[rv], {}) for rv in self.parameters]
+        free = [self._transformed(rv, "forward", self.values[rv]) for rv in self.parameters]
         return self.program(free)
 
-    def free_density(self, *, jacobian: bool) -> Variable:
-        """The log density at a point on the free scale.
+    @cached_property
+    def density(self) -> Variable:
+        """The log density of the parameters' own scale, whose peak is the book's mode."""
+        return pt.add(0.0, *self.totals.values())
 
-        With `jacobian` it is the density *of* that scale, as samplers need. Without, it peaks
-        where the density of the parameters' own scale does, which is the book's mode.
-        """
-        total = _replaced([pt.add(0.0, *self.totals.values())], self._constrained)[0]
-        for rv, free in zip(self.parameters, self.free, strict=True):
-            if jacobian and self.transforms[rv] is not None:
-                total += self._transformed(rv, "log_jac_det", free, self._constrained).sum()
-        return total
-
-    def with_gradient(self, *, jacobian: bool) -> list[Variable]:
-        density = self.free_density(jacobian=jacobian)
-        return [density, *pytensor.grad(density, self.free, disconnected_inputs="ignore")]
+    @cached_property
+    def free_density(self) -> Variable:
+        """The log density of the free scale, as samplers need it."""
+        jacobians = [
+            self._transformed(rv, "log_jac_det", free).sum()
+            for rv, free in zip(self.parameters, self.free, strict=True)
+            if self.transforms[rv] is not None
+        ]
+        return sum(jacobians, self.density)
 
     @cached_property
     def slope(self) -> Program:
-        return self.program(self.with_gradient(jacobian=False), free=True)
+        return self.program([self.density], free=True, slope=True)
 
     @cached_property
     def sampling_density(self) -> Program:
-        return self.program([self.free_density(jacobian=True)], free=True)
+        return self.program([self.free_density], free=True)
 
-    def _valued(self, variables: Sequence[Variable]) -> list[Variable]:
-        return _replaced(variables, self.values)
-
-    def _transformed(
-        self, rv: Variable, method: str, value: Variable, known: dict[Variable, Variable]
-    ) -> Variable:
+    def _transformed(self, rv: Variable, method: str, value: Variable) -> Variable:
         """Apply a parameter's transform, whose bounds may be other parameters."""
         if (transform := self.transforms[rv]) is None:
             return value
         result = getattr(transform, method)(value, *rv.owner.inputs)
-        return _replaced(self._valued([pt.as_tensor(result)]), known)[0]
-
-
-def _replaced(variables: Sequence[Variable], new: dict[Variable, Variable]) -> list[Variable]:
-    used = {old: new[old] for old in ancestors(variables, blockers=new) if old in new}
-    inner = [variable for variable in variables if variable not in used]
-    rebuilt = iter(graph_replace(inner, used, strict=False) if used and inner else inner)
-    return [used[variable] if variable in used else next(rebuilt) for variable in variables]
-
-
-def _unsized(term: Variable) -> Variable:
-    """PyMC broadcasts a term to its variable's size, which fixes the rows and adds nothing."""
-    if term.owner is not None and isinstance(term.owner.op, Alloc):
-        inner = term.owner.inputs[0]
-        return inner if inner.ndim == term.ndim and not any(inner.type.broadcastable) else term
-    return term
+        return replaced([pt.as_tensor(result)], self.values)[0]
 
 
 def _support_ndim(rv: Variable) -> int:
     return getattr(rv.owner.op, "ndim_supp", rv.ndim) or 0
-
-
-def _may_saturate(terms: Sequence[Variable]) -> bool:
-    """Whether a probability could round to 0 or 1 on its way into a logarithm."""
-    ops = [variable.owner.op for variable in sources(terms) if variable.owner]
-    return any(isinstance(getattr(op, "scalar_op", op), _SATURATING) for op in ops)

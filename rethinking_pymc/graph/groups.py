@@ -10,7 +10,7 @@ from pytensor.tensor.math import Dot
 
 from rethinking_pymc.graph.program import Program, evaluate
 from rethinking_pymc.graph.snapshot import Draws, Snapshot
-from rethinking_pymc.graph.walk import parents, sources, unwrapped
+from rethinking_pymc.graph.walk import operation, parents, sources, unwrapped
 
 
 def needs_whole_numbers(snapshot: Snapshot, variable: Variable) -> bool:
@@ -102,8 +102,8 @@ def _has_population(snapshot: Snapshot, rv: Variable, dim: str) -> bool:
 def _is_scaled(snapshot: Snapshot, rv: Variable, shared: set[Variable]) -> bool:
     """Whether a parameter common to all groups multiplies `rv`, as in a non-centred model."""
     for variable in snapshot.equations.graph:
-        op = variable.owner.op if variable.owner else None
-        if isinstance(getattr(op, "scalar_op", getattr(op, "core_op", op)), Mul | Dot):
+        op = operation(variable)
+        if isinstance(getattr(op, "core_op", op), Mul | Dot):
             factors = [set(sources([f], stop=snapshot.parameters)) for f in variable.owner.inputs]
             others = [factor for factor in factors if rv not in factor]
             bare = any(rv in factor and not any(map(_is_sum, factor)) for factor in factors)
@@ -113,9 +113,7 @@ def _is_scaled(snapshot: Snapshot, rv: Variable, shared: set[Variable]) -> bool:
 
 
 def _is_sum(variable: Variable) -> bool:
-    return variable.owner is not None and isinstance(
-        getattr(variable.owner.op, "scalar_op", None), Add
-    )
+    return isinstance(operation(variable), Add)
 
 
 def _treats_groups_alike(snapshot: Snapshot, varying: list[Variable], dim: str) -> bool:

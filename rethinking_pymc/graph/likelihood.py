@@ -7,8 +7,9 @@ import numpy as np
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.traversal import ancestors
 
-from rethinking_pymc.graph.program import Program, Runner, evaluate
+from rethinking_pymc.graph.program import Program, evaluate
 from rethinking_pymc.graph.rows import training_summaries
+from rethinking_pymc.graph.runner import Runner
 from rethinking_pymc.graph.snapshot import Draws, Snapshot
 
 _BLOCK = 2**22  # draws times rows at a time

@@ -13,9 +13,10 @@ from pytensor.graph.replace import graph_replace
 from pytensor.graph.traversal import ancestors
 
 from rethinking_pymc.graph.density import Density
+from rethinking_pymc.graph.formula import spelled_out
 from rethinking_pymc.graph.program import evaluate
 from rethinking_pymc.graph.snapshot import Snapshot, flatten
-from rethinking_pymc.graph.walk import parents, sources
+from rethinking_pymc.graph.walk import parents, replaced, sources
 
 # Threads take turns in Python between runs of a tape, which a short one does not repay.
 _WORTH_THREADS = 5000
@@ -78,7 +79,11 @@ def _flat_model(density: Density) -> pm.Model:
     A sampler then has nothing to compile but the density itself.
     """
     equations, data = density.snapshot.equations, density.pooled.data
-    total = equations.free_density(jacobian=True)
+    [total] = replaced(
+        [equations.free_density], {t: spelled_out(t) for t in equations.terms.values()}
+    )
+    for value, meaning in reversed(equations.constrained.items()):
+        [total] = replaced([total], {value: value.type.filter_variable(meaning)})
     with pm.Model(model=None) as model:
         free = pm.Flat("free", shape=len(density.owners))
         stand_ins, start = {}, 0

@@ -16,7 +16,8 @@ from pytensor.tensor import TensorVariable
 
 from rethinking_pymc.errors import listing, unknown
 from rethinking_pymc.graph.equations import Equations
-from rethinking_pymc.graph.program import Program, Runner, evaluate
+from rethinking_pymc.graph.program import Program, evaluate
+from rethinking_pymc.graph.runner import Runner
 from rethinking_pymc.graph.walk import unwrapped
 from rethinking_pymc.inputs import numbers
 
@@ -45,6 +46,7 @@ class Snapshot:
             raise ValueError("the dim 'sample' is where draws go. Give yours another name.")
         self.model = model
         self._replaced = False
+        self._latest: dict[Program, Runner] = {}  # shared with the snapshots of other data
         self.equations = Equations(model)
         self.parameters = self.equations.parameters
         self.outcomes = self.equations.outcomes
@@ -84,7 +86,10 @@ class Snapshot:
 
     def runner(self, program: Program) -> Runner:
         if program not in self._runners:
-            self._runners[program] = program.bind(self.data)
+            # The priors and transforms read none of the rows, so other rows need no new runner.
+            if program not in self._latest or not self._latest[program].holds(self.data):
+                self._latest[program] = program.bind(self.data)
+            self._runners[program] = self._latest[program]
         return self._runners[program]
 
     def in_order(self, draws: Mapping[str, np.ndarray]) -> list[np.ndarray]:
@@ -139,6 +144,11 @@ class Snapshot:
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each parameter."""
         return {name: value.shape for name, value in self.centre.items()}
+
+    @property
+    def size(self) -> int:
+        """The number of parameters, counting each element."""
+        return sum(value.size for value in self.centre.values())
 
     def at(self, point: Mapping[str, np.ndarray]) -> dict[Variable, Any]:
         """Values for the model's own graph: the data, and one draw of the parameters."""

@@ -17,7 +17,7 @@ from pytensor.tensor.elemwise import CAReduce, Elemwise
 
 from rethinking_pymc.graph import kernels, machine
 from rethinking_pymc.graph.density import Density
-from rethinking_pymc.graph.program import Program, usual_kernel
+from rethinking_pymc.graph.program import usual_kernel
 from rethinking_pymc.graph.small_matrices import in_plain_arithmetic
 from rethinking_pymc.graph.snapshot import flatten, unflatten
 
@@ -198,17 +198,16 @@ def record(density: Density, probe: np.ndarray) -> Tape | None:
     if max(probe.size, *map(np.size, density.pooled.data.values()), 0) > _LONGEST / 10:
         return None
     equations, recorder = density.snapshot.equations, _Recorder(probe.size)
-    outputs = equations.with_gradient(jacobian=True)
+    plan = functools.partial(equations.program, [equations.free_density], free=True, slope=True)
     point = unflatten(np.array([recorder.point], dtype=object), density.free_shapes)
     try:
-        recording = Program(equations.free, outputs, density.pooled.data, recorder.kernel)
-        cells = flatten(recording.bind(density.pooled.data)(*point))[0]
+        cells = flatten(plan(kernel=recorder.kernel).bind(density.pooled.data)(*point))[0]
     except (TypeError, ValueError, IndexError):  # NumPy and SciPy refuse cells with any of these
         return None
     tape = Tape(recorder, [x if type(x) is _Cell else float(x) for x in cells])
 
     # The same graph in NumPy is the judge of the recording.
-    exact = Program(equations.free, outputs, density.pooled.data).bind(density.pooled.data)
+    exact = plan().bind(density.pooled.data)
     expected = flatten(exact(*unflatten(probe[None], density.free_shapes)))[0]
     found = np.hstack(tape.function()(probe))
     slack = 1e-10 * np.abs(expected).max()

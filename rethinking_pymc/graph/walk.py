@@ -1,18 +1,26 @@
-"""Questions about what depends on what in a model's graph."""
+"""What depends on what in a model's graph."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from pymc.distributions.distribution import SymbolicRandomVariable
 from pymc.distributions.truncated import TruncatedRV
-from pytensor.graph.basic import Apply, Variable
-from pytensor.graph.traversal import walk
+from pytensor.graph.basic import Variable
+from pytensor.graph.replace import graph_replace
+from pytensor.graph.traversal import ancestors, walk
 from pytensor.scalar import Cast
-from pytensor.tensor.elemwise import DimShuffle
+from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.random.op import RandomVariable
 from pytensor.tensor.subtensor import AdvancedSubtensor, indices_from_subtensor
 from pytensor.tensor.type import TensorType
 
 from rethinking_pymc.graph.kernels import COUNTS_TRIALS, passes_through, reads_only_shape
+
+
+def operation(variable: Variable) -> Any:
+    """What made the variable, if anything did; if it acts on each element, the scalar operation."""
+    op = variable.owner.op if variable.owner else None
+    return op.scalar_op if isinstance(op, Elemwise) else op
 
 
 def is_random(variable: Variable) -> bool:
@@ -54,14 +62,18 @@ def sources(variables: Iterable[Variable], stop: Collection[Variable] = ()) -> l
 def unwrapped(variable: Variable) -> Variable:
     """The variable behind any casts, views and added axes."""
     while (node := variable.owner) is not None and (
-        passes_through(node) or isinstance(node.op, DimShuffle) or _is_cast(node)
+        passes_through(node) or isinstance(operation(variable), DimShuffle | Cast)
     ):
         variable = node.inputs[0]
     return variable
 
 
-def _is_cast(node: Apply) -> bool:
-    return isinstance(getattr(node.op, "scalar_op", None), Cast)
+def replaced(variables: Sequence[Variable], new: Mapping[Variable, Variable]) -> list[Variable]:
+    """Copies of the variables that depend on the values of `new` in place of its keys."""
+    used = {old: new[old] for old in ancestors(variables, blockers=new) if old in new}
+    inner = [variable for variable in variables if variable not in used]
+    rebuilt = iter(graph_replace(inner, used, strict=False) if used and inner else inner)
+    return [used[variable] if variable in used else next(rebuilt) for variable in variables]
 
 
 def lookups(variables: Iterable[Variable]) -> Iterator[tuple[Variable, Variable, int]]:

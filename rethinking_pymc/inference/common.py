@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from rethinking_pymc import graph
 from rethinking_pymc.errors import listing
-from rethinking_pymc.inputs import Seed as Seed
 from rethinking_pymc.limits import require_count, require_room
 
 DRAWS = 4000
@@ -22,7 +21,7 @@ def checked_density(model: pm.Model | None, draws: int) -> graph.Density:
     snapshot = graph.Snapshot(model)
     graph.check_data(snapshot)
     graph.check_graph(snapshot)
-    require_room(draws, sum(value.size for value in snapshot.centre.values()), "parameters")
+    require_room(draws, snapshot.size, "parameters")
     return graph.Density(snapshot)
 
 

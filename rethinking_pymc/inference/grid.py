@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from rethinking_pymc import graph, limits
 from rethinking_pymc.errors import FitError, listing, unknown, warn
 from rethinking_pymc.fit import Fit
-from rethinking_pymc.inference.common import DRAWS, Seed, checked_density, progress
-from rethinking_pymc.inputs import numbers
+from rethinking_pymc.inference.common import DRAWS, checked_density, progress
+from rethinking_pymc.inputs import Seed, numbers
 
 _EVALUATIONS_AT_A_TIME = 10**7
 _LARGEST_SHARE = 0.8

@@ -12,14 +12,13 @@ from rethinking_pymc.errors import listing, warn
 from rethinking_pymc.fit import Fit, require_fit
 from rethinking_pymc.inference.common import (
     DRAWS,
-    Seed,
     checked_density,
     collector_paused,
     require_continuous,
 )
 from rethinking_pymc.inference.gaussian import Gaussian
 from rethinking_pymc.inference.search import find_mode
-from rethinking_pymc.inputs import Table
+from rethinking_pymc.inputs import Seed, Table
 from rethinking_pymc.new_rows import with_rows
 
 _MOST_OUTSIDE = 0.05
@@ -60,7 +59,7 @@ def refit(fit: Fit, data: Table, *, draws: int = DRAWS, random_seed: Seed = None
     """
     require_fit(fit)
     snapshot = graph.rebuilt_if_rigid(with_rows(fit.snapshot, data), fit.snapshot)
-    limits.require_room(draws, len(snapshot.parameter_names), "parameters")
+    limits.require_room(draws, snapshot.size, "parameters")
     density = graph.Density(snapshot)
     require_suitable(density)
     return _fit(density, near_mode(fit, density), draws, random_seed)
@@ -78,9 +77,10 @@ def require_suitable(density: graph.Density) -> None:
                 "into parameters, and a mode over those is biased. Drop the rows, or use nuts."
             )
     require_continuous(density, "quap")
-    if (size := sum(value.size for value in snapshot.centre.values())) > limits.QUAP_PARAMETERS:
+    if snapshot.size > limits.QUAP_PARAMETERS:
         raise ValueError(
-            f"{size:,} parameters are past quap's limit of {limits.QUAP_PARAMETERS:,}. Use nuts."
+            f"{snapshot.size:,} parameters are past quap's limit of {limits.QUAP_PARAMETERS:,}. "
+            "Use nuts."
         )
 
 

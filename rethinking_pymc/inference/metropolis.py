@@ -14,7 +14,7 @@ from rethinking_pymc.errors import FitError, FitWarning, listing
 from rethinking_pymc.fit import Fit
 from rethinking_pymc.inference import common
 from rethinking_pymc.inference.search import find_mode
-from rethinking_pymc.inputs import numbers
+from rethinking_pymc.inputs import Seed, numbers
 from rethinking_pymc.limits import require_count
 
 type Function = Callable[[np.ndarray], np.ndarray]
@@ -55,7 +55,7 @@ def metropolis(
     tune: int = 1000,
     chains: int = 4,
     thin: int | None = None,
-    random_seed: common.Seed = None,
+    random_seed: Seed = None,
 ) -> Fit:
     """Draws from a random walk, for any model with continuous parameters.
 

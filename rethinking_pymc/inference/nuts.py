@@ -14,6 +14,7 @@ from rethinking_pymc.diagnostics import warn_about_chains
 from rethinking_pymc.errors import FitError, warn
 from rethinking_pymc.fit import Fit
 from rethinking_pymc.inference import common
+from rethinking_pymc.inputs import Seed
 
 _STATS = ["diverging", "energy", "depth", "maxdepth_reached", "n_steps", "step_size", "logp"]
 
@@ -26,7 +27,7 @@ def nuts(
     tune: int = 1000,
     chains: int = 4,
     target_accept: float = 0.95,
-    random_seed: common.Seed = None,
+    random_seed: Seed = None,
 ) -> Fit:
     """Draws from NUTS, the book's `ulam`. `draws` counts all chains together.
 

@@ -5,7 +5,8 @@ import pymc as pm
 
 from rethinking_pymc import graph
 from rethinking_pymc.fit import Fit
-from rethinking_pymc.inference.common import DRAWS, Seed, checked_density, redraw_outside_support
+from rethinking_pymc.inference.common import DRAWS, checked_density, redraw_outside_support
+from rethinking_pymc.inputs import Seed
 
 
 def prior(model: pm.Model | None = None, *, draws: int = DRAWS, random_seed: Seed = None) -> Fit:

@@ -13,9 +13,10 @@ import pymc as pm
 from rethinking_pymc import graph
 from rethinking_pymc.errors import FitError, FitWarning, listing
 from rethinking_pymc.fit import Fit
-from rethinking_pymc.inference.common import Seed, checked_density, progress
+from rethinking_pymc.inference.common import checked_density, progress
 from rethinking_pymc.inference.laplace import approximate, quap, require_suitable
 from rethinking_pymc.inference.prior import prior_points
+from rethinking_pymc.inputs import Seed
 from rethinking_pymc.intervals import require_probability
 from rethinking_pymc.limits import require_count, require_room
 

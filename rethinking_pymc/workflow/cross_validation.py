@@ -8,9 +8,9 @@ from rethinking_pymc import graph
 from rethinking_pymc.criteria import Outcomes, log_mean_exp, row_labels, scored_outcomes, totals
 from rethinking_pymc.errors import FitError, listing
 from rethinking_pymc.fit import Fit, require_quap
-from rethinking_pymc.inference.common import DRAWS, Seed, progress
+from rethinking_pymc.inference.common import DRAWS, progress
 from rethinking_pymc.inference.laplace import approximate, near_mode
-from rethinking_pymc.inputs import group_codes
+from rethinking_pymc.inputs import Seed, group_codes
 from rethinking_pymc.limits import require_count
 from rethinking_pymc.new_rows import columns_by_row, replaced
 
