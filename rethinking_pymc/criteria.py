@@ -63,20 +63,22 @@ def psis(fit: Fit, pointwise: bool = False, var: Outcomes = None) -> pd.Series |
 
     As in R, `lppd` is the leave-one-out value. With `pointwise`, a row for each observation, with
     its Pareto `k`. A `FitWarning` names the rows whose k is above 0.7, where the estimate fails.
+    k is NaN where draws repeat too often to show a tail, as on a coarse grid.
 
     >>> round(float(rp.psis(rp.quap(rp.models.m4_3(), random_seed=1))["PSIS"]), -1)
     2150.0
     """
 
     def score(log_lik: np.ndarray) -> dict[str, np.ndarray]:
-        log_weights, k = smoothed(-log_lik)
-        left_out = log_mean_exp(log_weights + log_lik) + np.log(len(log_lik))
-        return {
-            "PSIS": -2 * left_out,
-            "lppd": left_out,
-            "penalty": log_mean_exp(log_lik) - left_out,
-            "k": k,
-        }
+        # Smoothing is nearly all of the time, and rows of counts or ratings often repeat.
+        by_row = np.ascontiguousarray(log_lik.T)
+        kinds = pd.factorize(np.array([row.tobytes() for row in by_row], dtype=object))[0]
+        distinct = by_row[np.unique(kinds, return_index=True)[1]].T
+        log_weights, k = smoothed(-distinct)
+        left_out = log_mean_exp(log_weights + distinct) + np.log(len(distinct))
+        penalty = log_mean_exp(distinct) - left_out
+        scores = {"PSIS": -2 * left_out, "lppd": left_out, "penalty": penalty, "k": k}
+        return {name: values[kinds] for name, values in scores.items()}
 
     table = _by_row(fit, var, score)
     if len(high := table["k"][table["k"] > HIGHEST_K].sort_values(ascending=False)):
@@ -92,14 +94,16 @@ def smoothed(log_ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """ArviZ's normalised log weights and Pareto k, for each column of (draw, column)."""
     from arviz_stats.base import array_stats
 
-    if len(log_ratios) < 100:
-        raise ValueError(f"Pareto smoothing needs 100 draws or more, not {len(log_ratios)}.")
-    log_weights = np.full(log_ratios.shape, -np.log(len(log_ratios)))
-    k = np.zeros(log_ratios.shape[1])
-    if (varies := np.ptp(log_ratios, axis=0) > 1e-9).any():
+    if (draws := len(log_ratios)) < 100:
+        raise ValueError(f"Pareto smoothing needs 100 draws or more, not {draws}.")
+    # Where the largest ratio fills the whole tail there is nothing to smooth, and ArviZ refuses.
+    tail = int(min(draws / 5, 3 * math.sqrt(draws)))
+    flat = (log_ratios > log_ratios.max(axis=0) - 1e-9).sum(axis=0) >= tail
+    log_weights, k = log_ratios.copy(order="F"), np.zeros(len(flat))
+    log_weights[:, flat] -= log_mean_exp(log_ratios[:, flat]) + np.log(draws)
+    if not flat.all():
         # ArviZ takes log likelihoods, and turns them into ratios itself.
-        weights, k[varies] = array_stats.psislw(-log_ratios.T[varies], r_eff=1, axis=-1)
-        log_weights[:, varies] = weights.T
+        log_weights.T[~flat], k[~flat] = array_stats.psislw(-log_ratios.T[~flat], r_eff=1, axis=-1)
     return log_weights, k
 
 

@@ -40,7 +40,8 @@ def precis(
     else:
         table = _picked(_of_draws(_elements(_as_variables(x)), prob), wanted)
     tails = [f"{100 * (1 + side * prob) / 2:.6g}%" for side in (-1, 1)]
-    return table.rename(columns=dict(zip(["lower", "upper"], tails, strict=True)))
+    table.columns = pd.Index(["mean", "sd", *tails, *table.columns[4:]])
+    return table
 
 
 def _of_fit(fit: Fit, prob: float, wanted: Sequence[str] | None) -> pd.DataFrame:
@@ -69,17 +70,18 @@ def _of_fit(fit: Fit, prob: float, wanted: Sequence[str] | None) -> pd.DataFrame
 
 def _of_gaussian(fit: Fit, prob: float) -> pd.DataFrame:
     quap = fit.group("quap")
-    mode, sd = quap["mode"].to_numpy(), np.sqrt(np.diag(quap["covariance"].to_numpy()))
-    reach = NormalDist().inv_cdf((1 + prob) / 2) * sd
-    lower, upper = np.clip(
-        [mode - reach, mode + reach], quap["lower"].to_numpy(), quap["upper"].to_numpy()
+    mode, covariance, *bounds = (
+        quap.variables[name].values for name in ("mode", "covariance", "lower", "upper")
     )
-    table = pd.DataFrame({"mean": mode, "sd": sd, "lower": lower, "upper": upper}, _names(quap))
-    return table[sd > 1e-12 * np.abs(mode)]
+    sd = np.sqrt(np.diag(covariance))
+    reach = NormalDist().inv_cdf((1 + prob) / 2) * sd
+    rows = np.column_stack([mode, sd, *np.clip([mode - reach, mode + reach], *bounds)])
+    varies = sd > 1e-12 * np.abs(mode)
+    return pd.DataFrame(rows[varies], _names(quap)[varies], ["mean", "sd", "lower", "upper"])
 
 
 def _names(quap: xr.Dataset) -> pd.Index:
-    return pd.Index(quap["parameter"].to_numpy().tolist())
+    return pd.Index(quap.variables["parameter"].values.tolist())
 
 
 def _of_draws(draws: pd.DataFrame, prob: float) -> pd.DataFrame:

@@ -84,6 +84,19 @@ def test_every_part_of_a_criterion_matches_r(criterion):
     np.testing.assert_allclose(score, r_values, atol=4 * expected["mc_sd"])
 
 
+@pytest.mark.parametrize("points", [5, 10, 20, 1000])
+def test_psis_of_repeated_rows_and_draws_is_the_exact_leave_one_out(points):
+    tosses, p = np.array([1, 0, 1, 1, 1, 0, 1, 0, 1]), np.linspace(0, 1, points)
+    with pm.Model() as model:
+        pm.Bernoulli("W", pm.Uniform("p"), observed=tosses)
+    table = rp.psis(rp.grid(model, {"p": p}, draws=20_000, random_seed=1), pointwise=True)
+    # On the grid's inner points, as no draw lies at 0 or 1.
+    p = p[1:-1]
+    whole = (p**6 * (1 - p) ** 3).sum()
+    left_out = [whole / (p ** (6 - w) * (1 - p) ** (2 + w)).sum() for w in tosses]
+    np.testing.assert_allclose(table["lppd"], np.log(left_out), atol=0.02)
+
+
 def test_compare_follows_its_definitions():
     fits = {b.__name__: rp.quap(b(), random_seed=1) for b in (m5_2, m5_3, m5_1)}
     table = rp.compare(fits)
