@@ -13,7 +13,7 @@ import rethinking_pymc as rp
 from rethinking_pymc import graph
 
 PREAMBLE = """
-suppressMessages(library(rethinking))
+loading <- system.time(suppressMessages(library(rethinking)))[['elapsed']]
 set.seed(1)
 seconds <- function(job, times = 1) median(sapply(seq_len(times), function(i) {
     start <- Sys.time()

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,25 @@ import pymc as pm
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))  # for the reference entries
+
+
+class Row(NamedTuple):
+    what: str
+    ours: float
+    r: float | None = None
+    pymc: float | None = None
+
+    def __str__(self) -> str:
+        def time(value: float) -> str:
+            return f"{float(f'{value:.3g}'):g} s" if value >= 1 else f"{1000 * value:.3g} ms"
+
+        def ratio(value: float) -> str:
+            return f"{float(f'{value:.2g}'):g}"
+
+        others = [
+            f"{time(x)} | {ratio(x / self.ours)}x" if x else " | " for x in (self.r, self.pymc)
+        ]
+        return f"| {self.what} | {time(self.ours)} | {' | '.join(others)} |"
 
 
 def seconds(job: Callable[[], object], times: int = 1) -> float:
@@ -36,6 +56,15 @@ def in_new_process(code: str, cache: str | None = None) -> list[float]:
     if done.returncode:
         raise RuntimeError(done.stderr[-2000:])
     return [float(word) for word in done.stdout.splitlines()[-1].split()]
+
+
+def stopwatch(job: str) -> str:
+    """Code that does the job and prints its time."""
+    return f"import time; start = time.perf_counter()\n{job}\nprint(time.perf_counter() - start)"
+
+
+def timed_in_new_process(setup: str, job: str, cache: str | None = None) -> float:
+    return in_new_process(f"{setup}\n{stopwatch(job)}", cache)[0]
 
 
 def people(rows: int) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def log_likelihood(
     outcome = snapshot.variable(outcomes[0].name)
     require_room(len(next(iter(samples.values()))), snapshot.observed[outcome].size, "rows")
     values = graph.Pointwise(fit.snapshot, outcomes, samples).of(rows)
-    labels = row_labels(snapshot, outcome, values.shape[1])
+    labels = scored_rows(snapshot, outcome, values.shape[1])
     return xr.DataArray(values, {"row": labels}, ("sample", "row"), outcome.name)
 
 
@@ -139,7 +139,7 @@ def scored_outcomes(fit: Fit, var: Outcomes) -> list[graph.Variable]:
     return [known[name] for name in names]
 
 
-def row_labels(snapshot: graph.Snapshot, outcome: graph.Variable, terms: int) -> pd.Index:
+def scored_rows(snapshot: graph.Snapshot, outcome: graph.Variable, terms: int) -> pd.Index:
     shape = snapshot.observed[outcome].shape
     if len(shape) > 1 and terms == math.prod(shape):
         return pd.Index(snapshot.element_names(outcome, shape))
@@ -151,7 +151,7 @@ def _by_row(
 ) -> pd.DataFrame:
     outcomes = scored_outcomes(fit, var)
     pointwise = graph.Pointwise(fit.snapshot, outcomes, fit.draws())
-    labels = row_labels(fit.snapshot, outcomes[0], math.prod(pointwise.shape))
+    labels = scored_rows(fit.snapshot, outcomes[0], math.prod(pointwise.shape))
     if len(labels) == 1 and fit.snapshot.observed[outcomes[0]].size > 1:
         raise ValueError(
             f"{outcomes[0].name!r} is one joint observation, so it has no rows to score one by "

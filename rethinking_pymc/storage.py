@@ -110,8 +110,8 @@ def _verify_fingerprint(density: graph.Density, stored: xr.Dataset) -> None:
         _refuse(f"only one of them has {listing(sorted(odd))}")
     # The order of declaration is no part of a model.
     names = [name for name in before if name in density.snapshot.shapes]
-    sizes = np.cumsum([np.prod(density.snapshot.shapes[name], dtype=int) for name in names])
-    parts = dict(zip(names, np.split(stored["point"].values, sizes[:-1], axis=1), strict=True))
+    shapes = [density.snapshot.shapes[name] for name in names]
+    parts = dict(zip(names, graph.unflatten(stored["point"].values, shapes), strict=True))
     for name, now in density.terms(graph.flatten(density.snapshot.in_order(parts))).items():
         if not _same(before[name], now):
             _refuse(f"the distribution of {name!r} differs, in a prior or in how it is computed")

@@ -75,7 +75,7 @@ def assert_matches_pymc(model):
     outputs = [logp, *pytensor.grad(logp, model.value_vars, disconnected_inputs="ignore")]
     theirs = pytensor.function(model.value_vars, outputs, mode=UNCOMPILED, on_unused_input="ignore")
     for point, height, gradient in zip(points, *density.slope(points), strict=True):
-        parts = graph.snapshot.unflatten(point[None], density.free_shapes)
+        parts = graph.unflatten(point[None], density.free_shapes)
         expected = np.hstack(theirs(*(part[0] for part in parts)))
         assert np.isfinite(expected).all()
         np.testing.assert_allclose([height, *gradient], expected, rtol=1e-7, atol=1e-10)

@@ -36,7 +36,7 @@ def test_density_and_gradient_match_pymc(family):
     outputs = [logp, model.logp(), *pytensor.grad(logp, model.value_vars)]
     theirs = pm.compile(model.value_vars, outputs, mode=UNCOMPILED)
     for i, point in enumerate(points):
-        parts = graph.snapshot.unflatten(point[None], density.free_shapes)
+        parts = graph.unflatten(point[None], density.free_shapes)
         height, with_jacobian, *gradient = theirs(*(part[0] for part in parts))
         assert heights[i] == pytest.approx(height, rel=1e-7)
         assert density.sampling_density(points)[i] == pytest.approx(with_jacobian, rel=1e-7)

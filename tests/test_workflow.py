@@ -32,6 +32,20 @@ def test_refit_keeps_the_centring_and_leaves_the_fit_alone():
     assert rp.link(fit).shape == (4000, 352) and len(fit.model.coords["row"]) == 352
 
 
+def test_refits_in_a_row_take_nothing_from_each_other():
+    """Inputs of 0 and 1 let steps be left out, and the prior's sd is an input too."""
+    with pm.Model(coords={"row": range(12)}) as model:
+        x, shift = pm.Data("x", np.ones(12), dims="row"), pm.Data("shift", np.zeros(12), dims="row")
+        b = pm.Normal("b", 0, pm.Data("sd", 1.0))
+        pm.Normal("y", b * x + shift, 1, observed=Y, dims="row")
+    fit = rp.quap(model)
+    for x, shift, sd in [(np.arange(12.0), Y / 2, 1), (np.ones(12), 0 * Y, 0.1), (Y, -Y, 1)]:
+        again = rp.refit(fit, {"x": x, "shift": shift, "sd": sd, "y": Y})
+        precision = x @ x + sd**-2
+        exact = [x @ (Y - shift) / precision, precision**-0.5]
+        np.testing.assert_allclose(rp.precis(again).loc["b", ["mean", "sd"]], exact, rtol=1e-6)
+
+
 def test_refit_has_the_checks_of_quap():
     fit, people = rp.quap(m4_3()), adults()
     with pytest.raises(rp.FitError, match="'sigma' is at 50"):

@@ -30,6 +30,7 @@ from rethinking_pymc.graph.snapshot import (
     flatten,
     same_axis,
     storable,
+    unflatten,
 )
 
 __all__ = [
@@ -56,6 +57,7 @@ __all__ = [
     "storable",
     "stored_deterministics",
     "swap_priors",
+    "unflatten",
     "varying_effects",
     "with_extra_groups",
 ]

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rethinking_pymc import graph
-from rethinking_pymc.criteria import Outcomes, log_mean_exp, row_labels, scored_outcomes, totals
+from rethinking_pymc.criteria import Outcomes, log_mean_exp, scored_outcomes, scored_rows, totals
 from rethinking_pymc.errors import FitError, listing
 from rethinking_pymc.fit import Fit, require_quap
 from rethinking_pymc.inference.common import DRAWS, progress
@@ -39,7 +39,7 @@ def cross_validate(
     columns = {variable.name: x for variable, x in columns_by_row(snapshot).items()}
     if not set(names) <= set(columns):
         raise ValueError(f"{listing(names)} must have a value for each row, to leave rows out.")
-    labels = row_labels(snapshot, snapshot.variable(names[0]), len(columns[names[0]]))
+    labels = scored_rows(snapshot, snapshot.variable(names[0]), len(columns[names[0]]))
     fold_of = _folds(folds, len(labels), rng)
 
     def with_only(base: graph.Snapshot, rows: np.ndarray) -> graph.Snapshot:
