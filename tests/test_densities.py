@@ -3,10 +3,12 @@
 import numpy as np
 import pymc as pm
 import pytensor
+import pytensor.scalar as ps
 import pytensor.tensor as pt
 import pytest
 from pymc.distributions import continuous, discrete
 from pytensor.graph.op import Op
+from pytensor.tensor.elemwise import Elemwise
 from scipy.stats import skewnorm
 
 import rethinking_pymc as rp
@@ -111,6 +113,7 @@ def test_bounds_that_are_parameters_and_a_parameter_that_nothing_reads():
         (lambda a: pm.Bernoulli("y", logit_p=a + 100, observed=[0]), -100),
         (lambda a: pm.Bernoulli("y", 1 / (1 + pt.exp(a - 100)), observed=[0]), -100),
         (lambda a: pm.Poisson("y", pt.exp(a - [800.0]), observed=[1]), -800),
+        (lambda a: pm.Poisson("y", pt.exp(a - 800), observed=[1]), -800),
         (lambda a: pm.SkewNormal("y", mu=a, alpha=4, observed=[-5.0]), skewnorm.logpdf(-5, 4)),
     ],
 )
@@ -120,6 +123,29 @@ def test_a_probability_that_rounds_to_zero_keeps_its_logarithm(outcome, expected
     height, gradient = graph.Density(graph.Snapshot(model)).slope(np.zeros((1, 1)))
     assert height[0] == pytest.approx(expected)
     assert np.isfinite(gradient).all()
+
+
+def test_the_root_of_a_square_has_a_slope_at_zero():
+    with pm.Model() as model:
+        distance = pt.sqrt(pt.sqr(pm.LogNormal("a") * np.array([0.0, 1, -2])))
+        pm.Normal("y", distance, 1, observed=[0, 1, 2])
+    density = graph.Density(graph.Snapshot(model))
+    assert density.slope(np.zeros((1, 1)))[1] == pytest.approx(-1)  # the prior's alone
+
+
+def test_a_users_density_may_read_a_variable_that_is_not_its_argument():
+    with pm.Model() as model:
+        a = pm.Normal("a", 0, 1)
+        pm.CustomDist("y", logp=lambda y: -((y - a) ** 2) / 2, observed=[3.0])
+    assert rp.coef(rp.quap(model))["a"] == pytest.approx(1.5)
+
+
+def test_a_term_in_single_precision_can_be_compiled_for_nuts(monkeypatch):
+    monkeypatch.setattr("rethinking_pymc.graph.tape.record", lambda *_: None)
+    with pm.Model() as model:
+        pm.Normal("y", pm.Normal("a", 0, 1), 1, observed=3.0)
+        pm.Categorical("z", np.float32([0.25, 0.25, 0.5]), observed=[0, 1, 2])
+    assert rp.coef(rp.nuts(model, random_seed=1))["a"] == pytest.approx(1.5, abs=0.1)
 
 
 class Scaled(Op):
@@ -138,10 +164,24 @@ class Scaled(Op):
         return [self.factor * pulls[0]]
 
 
-def test_a_users_operation_takes_nothing_from_an_earlier_model():
+class ScaledNumber(ps.UnaryScalarOp):
+    output_types_preference = staticmethod(ps.upgrade_to_float)
+
+    def __init__(self, factor):
+        self.name, self.factor = "scaled", factor
+
+    def impl(self, value):
+        return self.factor * value
+
+    def pullback(self, inputs, outputs, pulls):
+        return [self.factor * pulls[0]]
+
+
+@pytest.mark.parametrize("scaled", [Scaled, lambda factor: Elemwise(ScaledNumber(factor))])
+def test_a_users_operation_takes_nothing_from_an_earlier_model(scaled):
     for factor in 2.0, -5.0:
         with pm.Model() as model:
-            pm.Normal("y", Scaled(factor)(pm.Normal("a", 0, 1)), 1, observed=3.0)
+            pm.Normal("y", scaled(factor)(pm.Normal("a", 0, 1)), 1, observed=3.0)
         assert rp.coef(rp.quap(model))["a"] == pytest.approx(3 * factor / (1 + factor**2))
 
 

@@ -120,3 +120,17 @@ def test_a_file_from_the_first_release_still_opens():
     fit = rp.Fit(m4_3(), az.from_netcdf(Path(__file__).parent / "saved" / "m4_3_quap.nc"))
     assert_matches_quap(fit, entries("quap_ch04")["m4_3"])
     assert float(rp.link(fit, {"weight": 60}).mean()) == pytest.approx(168.16, abs=0.3)
+
+
+def in_single_precision():
+    x = np.float32([0.3, 1.1, 1.9])
+    with pm.Model() as model:
+        rate = pm.Gamma("rate", np.float32(30.1), np.float32(20.3))
+        pm.Poisson("y", pm.math.exp(pm.Normal("b", 0, x.std()) * x) * rate, observed=[1, 0, 4])
+    return model
+
+
+def test_a_file_with_rounded_constants_from_the_first_release_still_opens():
+    saved = az.from_netcdf(Path(__file__).parent / "saved" / "single_precision_prior.nc")
+    fit = rp.Fit(in_single_precision(), saved)
+    assert rp.coef(fit)["rate"] == pytest.approx(30.1 / 20.3, abs=0.15)

@@ -21,9 +21,8 @@ from rethinking_pymc.graph.kernels import reads_only_shape
 type Flags = tuple[bool, ...]
 type Pullback = tuple[Formula, list[int]]  # and the input that each of its results belongs to
 
-# Any other operation might hold data that its test of equality overlooks.
-_SHARED = (Call, Elemwise, DimShuffle, CAReduce, Subtensor, AdvancedSubtensor, Dot)
-_ONE = Formula([], [pt.constant(1.0, dtype="float64")])
+_COMMON = (Elemwise, DimShuffle, CAReduce, Subtensor, AdvancedSubtensor, Dot)
+_PULL_ON_TOTAL = Formula([], [pt.constant(1.0, dtype="float64")])
 
 
 class Visit(NamedTuple):
@@ -45,7 +44,7 @@ def gradient(
 
     A slot's *pull* is the gradient of the total with respect to it.
     """
-    pulls = {total: use(_ONE, [])[0]}
+    pulls = {total: use(_PULL_ON_TOTAL, [])[0]}
     for node, reads, writes in reversed(visits):
         # Equal nodes share their slots. Taking a pull out keeps it from being passed on twice.
         later = [pulls.pop(slot, None) for slot in writes]
@@ -55,7 +54,7 @@ def gradient(
         formula, positions = _pullback(node, wanted, tuple(pull is not None for pull in later))
         for position, pull in zip(positions, use(formula, [*reads, *writes, *known]), strict=True):
             if (slot := reads[position]) in pulls:
-                [pull] = use(_sum(node.inputs[position].type), [pulls[slot], pull])
+                [pull] = use(_addition(node.inputs[position].type), [pulls[slot], pull])
             pulls[slot] = pull
     return [
         pulls[slot] if slot in pulls else use(Formula([v], [v.zeros_like()]), [slot])[0]
@@ -73,21 +72,31 @@ def _wanted(node: Apply, varies: Sequence[bool]) -> Flags:
 def _pullback(node: Apply, wanted: Flags, pulled: Flags) -> Pullback:
     """From a node's inputs, its outputs and the pulls on those, the pulls on the wanted inputs."""
     outputs = tuple(variable.type for variable in node.outputs)
-    if isinstance(node.op, _SHARED):
-        # A Call has stand-ins of its own, whatever its inputs are.
-        inputs = () if isinstance(node.op, Call) else tuple(v.type for v in node.inputs)
-        return _remembered(node.op, inputs, outputs, wanted, pulled)
+    if isinstance(node.op, Call):  # it has stand-ins of its own, whatever its inputs are
+        return _remembered(node.op, (), outputs, wanted, pulled)
+    if _holds_no_data(node.op):
+        return _remembered(node.op, tuple(v.type for v in node.inputs), outputs, wanted, pulled)
     stand_ins = [v.clone() if isinstance(v, Constant) else v.type() for v in node.inputs]
-    return _derived(_alone(node.op, stand_ins, outputs), wanted, pulled)
+    return _derived(_one_operation(node.op, stand_ins, outputs), wanted, pulled)
+
+
+def _holds_no_data(op: Any) -> bool:
+    """A user's own operation might hold data that its test of equality overlooks."""
+    module = type(getattr(op, "scalar_op", op)).__module__
+    return isinstance(op, _COMMON) and module.startswith("pytensor.")
 
 
 @functools.lru_cache(maxsize=2048)
 def _remembered(op: Any, inputs: Any, outputs: Any, wanted: Flags, pulled: Flags) -> Pullback:
-    own = op.formula if isinstance(op, Call) else _alone(op, [kind() for kind in inputs], outputs)
+    own = (
+        op.formula
+        if isinstance(op, Call)
+        else _one_operation(op, [kind() for kind in inputs], outputs)
+    )
     return _derived(own, wanted, pulled)
 
 
-def _alone(op: Any, stand_ins: Sequence[Variable], outputs: Sequence[Any]) -> Formula:
+def _one_operation(op: Any, stand_ins: Sequence[Variable], outputs: Sequence[Any]) -> Formula:
     return Formula(stand_ins, Apply(op, stand_ins, [kind() for kind in outputs]).outputs)
 
 
@@ -107,6 +116,6 @@ def _derived(forward: Formula, wanted: Flags, pulled: Flags) -> Pullback:
 
 
 @functools.lru_cache(maxsize=256)
-def _sum(kind: Any) -> Formula:
+def _addition(kind: Any) -> Formula:
     first, second = kind(), kind()
     return Formula([first, second], [first + second])

@@ -42,10 +42,10 @@ def widen(value: Any) -> Any:
     if not isinstance(value, np.ndarray | np.generic | int | float):
         return value
     value = np.asarray(value)
-    return value.astype(wide(value.dtype), copy=False)
+    return value.astype(_wide(value.dtype), copy=False)
 
 
-def wide(dtype: Any) -> Any:
+def _wide(dtype: Any) -> Any:
     return {"f": np.float64, "i": np.int64, "u": np.int64}.get(np.dtype(dtype).kind, dtype)
 
 
@@ -136,7 +136,7 @@ _named = functools.cache(pkgutil.resolve_name)
 @_vectorised.register(ps.ScalarOp)
 def _scalar(op: Any, node: Apply, batched: Sequence[bool]) -> Kernel | None:
     if isinstance(op, ps.Cast):
-        dtype = wide(op.o_type.dtype)
+        dtype = _wide(op.o_type.dtype)
         return lambda x: np.asarray(x, dtype=dtype)
     if isinstance(op, ps.Second):
         drop = int(batched[0])
@@ -148,9 +148,9 @@ def _scalar(op: Any, node: Apply, batched: Sequence[bool]) -> Kernel | None:
     if len(node.inputs) != arity:
         return lambda *values: functools.reduce(function, values)
     # NumPy would keep to the inputs' kind: to it, the reciprocal of the integer 2 is 0.
-    kinds = ["bif".index(np.dtype(wide(v.dtype)).kind) for v in (*node.outputs, *node.inputs)]
+    kinds = ["bif".index(np.dtype(_wide(v.dtype)).kind) for v in (*node.outputs, *node.inputs)]
     if isinstance(function, np.ufunc) and kinds[0] > max(kinds[1:]):
-        dtype = wide(node.outputs[0].dtype)
+        dtype = _wide(node.outputs[0].dtype)
         return lambda *values: function(*(np.asarray(x) + dtype(0) for x in values))
     return function
 
@@ -178,7 +178,7 @@ def _reduce(op: Any, node: Apply, batched: Sequence[bool]) -> Kernel | None:
         return None
     reduce = getattr(np, op.scalar_op.nfunc_spec[0]).reduce
     axes = range(node.inputs[0].ndim) if op.axis is None else op.axis
-    shifted, dtype = tuple(axis + batched[0] for axis in axes), wide(node.outputs[0].dtype)
+    shifted, dtype = tuple(axis + batched[0] for axis in axes), _wide(node.outputs[0].dtype)
     return lambda x: reduce(x, shifted, dtype)
 
 
@@ -313,6 +313,6 @@ def _random(op: Any, node: Apply, batched: Sequence[bool]) -> Kernel:
                 f"{node.outputs[1].name or op.name!r} cannot be simulated ({error}). Check that "
                 "the inputs, any do= and the priors keep its distribution's parameters in range."
             ) from error
-        return [source, np.asarray(draws, dtype=wide(op.dtype))]
+        return [source, np.asarray(draws, dtype=_wide(op.dtype))]
 
     return run

@@ -49,7 +49,8 @@ class Program:
         self.batched = [True]
         self.constants: dict[int, Any] = {}
         self._constant_slots: dict[Hashable, int] = {}
-        self._steps: dict[Hashable, Step] = {}  # by what they compute, so that none is repeated
+        # By operation, or by a formula's node, and the slots read: no step is added twice.
+        self._steps: dict[Hashable, Step] = {}
         self.given = {variable: self._new_slot(False) for variable in given}
         self.inputs = [self._new_slot(True) for _ in inputs]
 

@@ -36,7 +36,10 @@ class Plan(Protocol):
 
 
 class Runner:
-    """A `Program` with its data. The first call works out all that no draw can change."""
+    """A `Program` with its data. The first call works out all that no draw can change.
+
+    That includes shapes, so later calls may differ only in the number of draws.
+    """
 
     def __init__(self, program: Plan, values: Values) -> None:
         self._program = program

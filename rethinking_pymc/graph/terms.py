@@ -1,7 +1,7 @@
 """The log density of each random variable and potential, as PyMC derives it."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,83 +18,61 @@ from pytensor.tensor.special import Softmax
 from pytensor.tensor.type_other import NoneConst
 
 from rethinking_pymc.graph.formula import Call
-from rethinking_pymc.graph.kernels import wide
-from rethinking_pymc.graph.walk import (
-    is_random,
-    operation,
-    replaced,
-    sources,
-    unwrapped,
-)
+from rethinking_pymc.graph.walk import is_random, operation, replaced, sources, unwrapped
+
+type ByVariable = Mapping[Variable, Variable]
 
 _BASIC_DISTRIBUTIONS = {
     "pymc.distributions.continuous",
     "pymc.distributions.discrete",
     "pytensor.tensor.random.basic",
 }
+# PyMC works out the constants that come of these in single precision.
+_ROUNDED = {"float16", "float32", "int8", "int16", "uint8", "uint16"}
 _SATURATING = (ps.Sigmoid, ps.Exp, ps.Erf, ps.Erfc, Softmax)
 
 
-def log_densities(
-    values: Mapping[Variable, Variable], potentials: Sequence[Variable]
-) -> dict[Variable, Variable]:
+def log_densities(values: ByVariable, potentials: Sequence[Variable]) -> dict[Variable, Variable]:
     """Each term, element by element, with the stand-in from `values` for each random variable."""
-    if _stand_alone(values):
-        terms = {rv: _term(rv, values) for rv in values}
-        # PyMC tidies the arguments in its search, without which it may not see how to stabilise.
-        searched = {rv: _valued(rv, values) for rv in values if _may_saturate(terms[rv])}
-    else:
-        terms, searched = {}, {rv: rv for rv in values}
-    if searched:
-        logps = conditional_logp({random: values[rv] for rv, random in searched.items()})
-        terms |= {rv: _unsized(logps[values[rv]]) for rv in searched}
-    terms |= zip(potentials, replaced(potentials, values), strict=True)
-
-    if risky := {v: terms[v] for v in [*searched, *potentials] if _may_saturate(terms[v])}:
-        # Rewriting works in place, and part of this graph is the user's.
-        copies = clone_get_equiv([], list(risky.values()), copy_inputs=False, copy_orphans=False)
-        terms |= zip(risky, rewrite_pregrad([copies[t] for t in risky.values()]), strict=True)
-    return terms
+    if _needs_search(values):
+        return _searched({rv: rv for rv in values}, values, potentials)
+    terms = {rv: _direct(rv, values) for rv in values}
+    # PyMC's search also tidies the arguments, without which it may not see how to stabilise them.
+    risky = {rv: _valued(rv, values) for rv in values if _may_saturate(terms[rv])}
+    return terms | _searched(risky, values, potentials)
 
 
-def _stand_alone(values: Mapping[Variable, Variable]) -> bool:
-    """Whether each density follows from its own arguments, with no search of the whole graph.
-
-    It does not for a mixture, a censored or imputed outcome or a joint distribution. Nor does it
-    where PyMC reads an argument's numbers: an infinite bound, or the points of `pm.Interpolated`.
-    """
+def _needs_search(values: ByVariable) -> bool:
+    """Whether PyMC has to go through the whole graph, as each variable's arguments won't do."""
     causes = list(ancestors([v for rv in values for v in rv.owner.inputs], blockers=values))
-    return (
-        all(is_random(rv) and getattr(rv.owner.op, "ndim_supp", None) == 0 for rv in values)
-        and not any(isinstance(rv.owner.op, pm.Interpolated) for rv in values)
-        and len({rv.owner for rv in values}) == len(values)
-        and all(cause in values for cause in causes if is_random(cause))
-        and not any(map(_is_infinite, causes))
+    joint = len({rv.owner for rv in values}) < len(values) or any(
+        not is_random(rv) or getattr(rv.owner.op, "ndim_supp", None) != 0 for rv in values
     )
+    mixed = any(is_random(cause) and cause not in values for cause in causes)
+    return joint or mixed or any(map(_is_simplified, [*values, *causes]))
 
 
-def _is_infinite(variable: Variable) -> bool:
-    real = isinstance(variable, Constant) and "float" in getattr(variable.type, "dtype", "")
-    return real and bool(np.isinf(variable.data).any())
+def _is_simplified(variable: Variable) -> bool:
+    """Whether what PyMC works out in advance about this variable can change a density."""
+    dtype = getattr(variable.type, "dtype", None)
+    unbounded = (
+        dtype == "float64" and isinstance(variable, Constant) and np.isinf(variable.data).any()
+    )
+    # The root of a square has a slope at 0 only once they cancel. Interpolated reads its points.
+    special = isinstance(operation(variable), (ps.Sqrt, pm.Interpolated))
+    return bool(dtype in _ROUNDED or unbounded or special)
 
 
-def _term(rv: Variable, values: Mapping[Variable, Variable]) -> Variable:
+def _direct(rv: Variable, values: ByVariable) -> Variable:
     node, op = rv.owner, rv.owner.op
     if isinstance(op, RandomVariable) and type(op).__module__ in _BASIC_DISTRIBUTIONS:
         inputs = [values[rv], *replaced(op.dist_params(node), values)]
-        kinds = tuple((wide(v.dtype), v.type.broadcastable) for v in inputs)
-        return _logp(op, kinds)(*inputs)
-    # A user's own logp may read other variables of the model than its arguments.
-    return _unsized(replaced([pm.logp(_valued(rv, values), values[rv])], values)[0])
-
-
-def _valued(rv: Variable, values: Mapping[Variable, Variable]) -> Variable:
-    """A copy whose arguments depend on the stand-ins."""
-    return rv.owner.clone_with_new_inputs(replaced(rv.owner.inputs, values)).outputs[rv.index]
+        return _logp(op, tuple((v.dtype, v.type.broadcastable) for v in inputs))(*inputs)
+    return _finished([pm.logp(_valued(rv, values), values[rv])], values)[0]
 
 
 @functools.lru_cache(maxsize=512)
-def _logp(op: Any, kinds: tuple[tuple[Any, tuple[bool, ...]], ...]) -> Call:
+def _logp(op: Any, kinds: tuple[tuple[str, tuple[bool, ...]], ...]) -> Call:
     def build(value: Variable, *parameters: Variable) -> Variable:
         rng = pt.random.type.random_generator_type()
         # With no size, as the value has the full shape already.
@@ -102,10 +80,33 @@ def _logp(op: Any, kinds: tuple[tuple[Any, tuple[bool, ...]], ...]) -> Call:
         return pm.logp(node.outputs[1], value)
 
     stand_ins = [
-        pt.tensor(dtype=np.dtype(dtype).name, shape=[1 if one else None for one in pattern])
+        pt.tensor(dtype=dtype, shape=[1 if one else None for one in pattern])
         for dtype, pattern in kinds
     ]
     return Call(build, stand_ins)
+
+
+def _valued(rv: Variable, values: ByVariable) -> Variable:
+    """A copy whose arguments depend on the stand-ins."""
+    return rv.owner.clone_with_new_inputs(replaced(rv.owner.inputs, values)).outputs[rv.index]
+
+
+def _searched(
+    chosen: ByVariable, values: ByVariable, potentials: Sequence[Variable]
+) -> dict[Variable, Variable]:
+    """The terms of the potentials and the `chosen` variables, each given as itself or a copy."""
+    logps = conditional_logp({chosen[rv]: values[rv] for rv in chosen}) if chosen else {}
+    terms = _finished([logps[values[rv]] for rv in chosen], values) + replaced(potentials, values)
+    if _has_saturating_step(terms):
+        # Rewriting works in place, and part of this graph is the user's.
+        copies = clone_get_equiv([], terms, copy_inputs=False, copy_orphans=False)
+        terms = rewrite_pregrad([copies[term] for term in terms])
+    return dict(zip([*chosen, *potentials], terms, strict=True))
+
+
+def _finished(logps: Sequence[Variable], values: ByVariable) -> list[Variable]:
+    # A user's own logp may read other variables of the model than its arguments.
+    return replaced([_unsized(logp) for logp in logps], values)
 
 
 def _unsized(term: Variable) -> Variable:
@@ -120,12 +121,14 @@ def _may_saturate(term: Variable) -> bool:
     """Whether a probability could round to 0 or 1 on its way into a logarithm."""
     if not isinstance(call := operation(term), Call):
         return _has_saturating_step([term])
-    # One number that is fitted as its logarithm is as safe as under PyMC's log transform.
-    arguments = [
-        v.owner.inputs[0] if isinstance(operation(v), ps.Exp) and not v.ndim else v
-        for v in map(unwrapped, term.owner.inputs)
-    ]
+    arguments = [v for v in map(unwrapped, term.owner.inputs) if not _is_fitted_as_log(v)]
     return _saturates_within(call) or _has_saturating_step(arguments)
+
+
+def _is_fitted_as_log(variable: Variable) -> bool:
+    """Such as `exp(log_sigma)`, which is as safe as a parameter under PyMC's log transform."""
+    exponential = isinstance(operation(variable), ps.Exp)
+    return exponential and not variable.ndim and variable.owner.inputs[0].owner is None
 
 
 @functools.lru_cache(maxsize=512)
@@ -133,5 +136,5 @@ def _saturates_within(call: Call) -> bool:
     return _has_saturating_step(call.formula.results)
 
 
-def _has_saturating_step(variables: Sequence[Variable]) -> bool:
+def _has_saturating_step(variables: Iterable[Variable]) -> bool:
     return any(isinstance(operation(variable), _SATURATING) for variable in sources(variables))
