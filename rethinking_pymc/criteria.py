@@ -17,6 +17,7 @@ from rethinking_pymc.new_rows import with_rows
 type Outcomes = str | Sequence[str] | None
 
 HIGHEST_K = 0.7
+_SMOOTHED_TOGETHER = 32  # rows, whose draws then stay in the processor's cache
 
 
 def log_likelihood(
@@ -69,18 +70,7 @@ def psis(fit: Fit, pointwise: bool = False, var: Outcomes = None) -> pd.Series |
     2150.0
     """
 
-    def score(log_lik: np.ndarray) -> dict[str, np.ndarray]:
-        # Smoothing is nearly all of the time, and rows of counts or ratings often repeat.
-        by_row = np.ascontiguousarray(log_lik.T)
-        kinds = pd.factorize(np.array([row.tobytes() for row in by_row], dtype=object))[0]
-        distinct = by_row[np.unique(kinds, return_index=True)[1]].T
-        log_weights, k = smoothed(-distinct)
-        left_out = log_mean_exp(log_weights + distinct) + np.log(len(distinct))
-        penalty = log_mean_exp(distinct) - left_out
-        scores = {"PSIS": -2 * left_out, "lppd": left_out, "penalty": penalty, "k": k}
-        return {name: values[kinds] for name, values in scores.items()}
-
-    table = _by_row(fit, var, score)
+    table = _by_row(fit, var, _psis_scores)
     if len(high := table["k"][table["k"] > HIGHEST_K].sort_values(ascending=False)):
         warn(
             f"Pareto k is above {HIGHEST_K}, up to {high.max():.2f}, in row(s) "
@@ -88,6 +78,21 @@ def psis(fit: Fit, pointwise: bool = False, var: Outcomes = None) -> pd.Series |
             "psis(fit, pointwise=True); try a thicker-tailed outcome, or cross_validate."
         )
     return table if pointwise else totals(table)
+
+
+def _psis_scores(log_lik: np.ndarray) -> dict[str, np.ndarray]:
+    # Smoothing is nearly all of the time, and rows of counts or ratings often repeat. Only equal
+    # rows agree to the last digit in two random sums.
+    probes = np.random.default_rng(0).random((2, len(log_lik)))
+    sums = np.einsum("pd,dr->pr", probes, log_lik)
+    _, distinct, kinds = np.unique(sums, return_index=True, return_inverse=True, axis=1)
+    parts = []
+    for rows in np.array_split(distinct, math.ceil(len(distinct) / _SMOOTHED_TOGETHER)):
+        some = log_lik.T[rows].T  # each row's draws side by side in memory
+        log_weights, k = smoothed(-some)
+        parts.append([log_mean_exp(log_weights + some) + np.log(len(some)), log_mean_exp(some), k])
+    left_out, lppd, k = np.concatenate(parts, axis=1)[:, kinds]
+    return {"PSIS": -2 * left_out, "lppd": left_out, "penalty": lppd - left_out, "k": k}
 
 
 def smoothed(log_ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
