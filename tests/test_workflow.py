@@ -3,13 +3,16 @@
 import functools
 
 import numpy as np
+import pandas as pd
 import pymc as pm
 import pytest
+from matplotlib.figure import Figure
 from reference_values import entries
 from scipy import stats
 
 import rethinking_pymc as rp
 from rethinking_pymc.models import adults, globe, m4_1, m4_3
+from rethinking_pymc.plots.calibration import rank_gaps
 
 Y = np.random.default_rng(0).normal(1, 1, 12)
 
@@ -139,3 +142,11 @@ def test_cross_validation_agrees_with_psis_where_that_is_reliable():
     assert rp.cross_validate(rp.quap(rp.models.m6_8()), random_seed=1)["CV"] == pytest.approx(
         expected, abs=1
     )
+
+
+@pytest.mark.parametrize("chance", [0.012, 0.056, 0.13])
+def test_the_calibration_plot_labels_each_tick_with_its_value(chance):
+    gaps = pd.DataFrame({"a": [-chance, 0.0]}, [0.5, 1.0])
+    ax = rank_gaps(gaps, chance, ax=Figure(figsize=(6, 4)).subplots())
+    labels = [t.get_text().replace("\N{MINUS SIGN}", "-").rstrip("%") for t in ax.get_yticklabels()]
+    np.testing.assert_allclose(np.array(labels, float), 100 * ax.get_yticks(), atol=1e-6)

@@ -35,6 +35,11 @@ def rank_gaps(gaps: pd.DataFrame, chance: float, *, ax: Axes | None = None) -> A
     ax.set(xlim=(0, 1), xlabel="rank of the truth: share of the draws below it")
     ax.set(ylim=(heights.min(), heights.max()), ylabel="excess of rounds up to that rank")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_formatter(_percent)
     ax.legend(handles=[*legend, band], loc="center left", bbox_to_anchor=(1, 0.5))
     return ax
+
+
+def _percent(share: float, position: int) -> str:
+    """With decimals only where a tick has them, such as 2.5%."""
+    return PercentFormatter.fix_minus(f"{round(100 * share, 6):zg}%")
