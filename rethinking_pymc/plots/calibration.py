@@ -40,6 +40,6 @@ def rank_gaps(gaps: pd.DataFrame, chance: float, *, ax: Axes | None = None) -> A
     return ax
 
 
-def _percent(share: float, position: int) -> str:
+def _percent(share: float, position: float) -> str:
     """With decimals only where a tick has them, such as 2.5%."""
     return PercentFormatter.fix_minus(f"{round(100 * share, 6):zg}%")
