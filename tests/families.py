@@ -2,7 +2,10 @@
 
 import numpy as np
 import pymc as pm
+import pytensor
 import pytensor.tensor as pt
+
+from rethinking_pymc import graph
 
 ROWS = 40
 X = np.linspace(-1, 1, ROWS)
@@ -108,3 +111,23 @@ def regression(family, *, dims=True, x=X, outcome=None):
         )
         declare(eta, observed=observed, dims=axes)
     return model
+
+
+UNCOMPILED = pytensor.compile.Mode("py", "fast_compile")
+
+
+def assert_matches_pymc(model):
+    """The density, with and without the Jacobian, and its gradient, at three points."""
+    density = graph.Density(graph.Snapshot(model))
+    points = density.scattered(3, 0.5)
+    ours = np.column_stack([density.sampling_density(points), *density.slope(points)])
+    logp = model.logp(jacobian=False)
+    gradient = pytensor.grad(logp, model.value_vars, disconnected_inputs="ignore")
+    outputs = [model.logp(), logp, *gradient]
+    theirs = pm.compile(model.value_vars, outputs, mode=UNCOMPILED, on_unused_input="ignore")
+    for point, found in zip(points, ours, strict=True):
+        parts = graph.unflatten(point[None], density.free_shapes)
+        expected = np.hstack(theirs(*(part[0] for part in parts)))
+        assert np.isfinite(expected).all()
+        np.testing.assert_allclose(found[:2], expected[:2], rtol=1e-7)
+        np.testing.assert_allclose(found[2:], expected[2:], rtol=1e-7, atol=1e-10)

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pymc as pm
-import pytensor
 import pytensor.scalar as ps
 import pytensor.tensor as pt
 import pytest
+from families import assert_matches_pymc
 from pymc.distributions import continuous, discrete
 from pytensor.graph.op import Op
 from pytensor.tensor.elemwise import Elemwise
@@ -14,7 +14,6 @@ from scipy.stats import skewnorm
 import rethinking_pymc as rp
 from rethinking_pymc import graph
 
-UNCOMPILED = pytensor.compile.Mode("py", None)
 SHARES, COUNTS = [0.3, 0.6, 0.7], [1, 0, 1]
 
 # The arguments of each, from a positive vector `v` and a positive number `s`, and some outcomes.
@@ -68,19 +67,6 @@ CASES = {
     "OrderedProbit": (lambda v, s: {"eta": v, "cutpoints": pt.stack([-s, s])}, COUNTS),
     "Poisson": (lambda v, s: {"mu": v * s}, COUNTS),
 }
-
-
-def assert_matches_pymc(model):
-    density = graph.Density(graph.Snapshot(model))
-    points = density.scattered(2, 0.5)
-    logp = model.logp(jacobian=False)
-    outputs = [logp, *pytensor.grad(logp, model.value_vars, disconnected_inputs="ignore")]
-    theirs = pytensor.function(model.value_vars, outputs, mode=UNCOMPILED, on_unused_input="ignore")
-    for point, height, gradient in zip(points, *density.slope(points), strict=True):
-        parts = graph.unflatten(point[None], density.free_shapes)
-        expected = np.hstack(theirs(*(part[0] for part in parts)))
-        assert np.isfinite(expected).all()
-        np.testing.assert_allclose([height, *gradient], expected, rtol=1e-7, atol=1e-10)
 
 
 def test_no_distribution_is_left_out():

@@ -6,7 +6,7 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytest
-from families import FAMILIES, ROWS, X, regression
+from families import FAMILIES, ROWS, UNCOMPILED, X, assert_matches_pymc, regression
 
 import rethinking_pymc as rp
 from rethinking_pymc import graph
@@ -14,7 +14,6 @@ from rethinking_pymc.graph.tape import record
 
 pytestmark = pytest.mark.filterwarnings("ignore::rethinking_pymc.errors.FitWarning")
 each_family = pytest.mark.parametrize("family", FAMILIES)
-UNCOMPILED = pytensor.compile.Mode("py", "fast_compile")
 
 
 @functools.cache
@@ -28,19 +27,7 @@ def one_draw(fit):
 
 @each_family
 def test_density_and_gradient_match_pymc(family):
-    model = regression(family)
-    density = graph.Density(graph.Snapshot(model))
-    points = density.scattered(3, 0.5)
-    heights, gradients = density.slope(points)
-    logp = model.logp(jacobian=False)
-    outputs = [logp, model.logp(), *pytensor.grad(logp, model.value_vars)]
-    theirs = pm.compile(model.value_vars, outputs, mode=UNCOMPILED)
-    for i, point in enumerate(points):
-        parts = graph.unflatten(point[None], density.free_shapes)
-        height, with_jacobian, *gradient = theirs(*(part[0] for part in parts))
-        assert heights[i] == pytest.approx(height, rel=1e-7)
-        assert density.sampling_density(points)[i] == pytest.approx(with_jacobian, rel=1e-7)
-        np.testing.assert_allclose(gradients[i], np.hstack(gradient), rtol=1e-6, atol=1e-9)
+    assert_matches_pymc(regression(family))
 
 
 @each_family

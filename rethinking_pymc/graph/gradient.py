@@ -71,11 +71,11 @@ def _wanted(node: Apply, varies: Sequence[bool]) -> Flags:
 
 def _pullback(node: Apply, wanted: Flags, pulled: Flags) -> Pullback:
     """From a node's inputs, its outputs and the pulls on those, the pulls on the wanted inputs."""
-    outputs = tuple(variable.type for variable in node.outputs)
-    if isinstance(node.op, Call):  # it has stand-ins of its own, whatever its inputs are
-        return _remembered(node.op, (), outputs, wanted, pulled)
+    if isinstance(node.op, Call):
+        return _remembered(node.op.formula, wanted, pulled)
+    inputs, outputs = tuple(v.type for v in node.inputs), tuple(v.type for v in node.outputs)
     if _holds_no_data(node.op):
-        return _remembered(node.op, tuple(v.type for v in node.inputs), outputs, wanted, pulled)
+        return _remembered(_shared_operation(node.op, inputs, outputs), wanted, pulled)
     stand_ins = [v.clone() if isinstance(v, Constant) else v.type() for v in node.inputs]
     return _derived(_one_operation(node.op, stand_ins, outputs), wanted, pulled)
 
@@ -87,13 +87,8 @@ def _holds_no_data(op: Any) -> bool:
 
 
 @functools.lru_cache(maxsize=2048)
-def _remembered(op: Any, inputs: Any, outputs: Any, wanted: Flags, pulled: Flags) -> Pullback:
-    own = (
-        op.formula
-        if isinstance(op, Call)
-        else _one_operation(op, [kind() for kind in inputs], outputs)
-    )
-    return _derived(own, wanted, pulled)
+def _shared_operation(op: Any, inputs: tuple[Any, ...], outputs: tuple[Any, ...]) -> Formula:
+    return _one_operation(op, [kind() for kind in inputs], outputs)
 
 
 def _one_operation(op: Any, stand_ins: Sequence[Variable], outputs: Sequence[Any]) -> Formula:
@@ -113,6 +108,9 @@ def _derived(forward: Formula, wanted: Flags, pulled: Flags) -> Pullback:
     results = {i: pull for i, pull in zip(positions, found, strict=True) if pull is not None}
     arguments = [*forward.arguments, *forward.results, *pulls.values()]
     return Formula(arguments, list(results.values())), list(results)
+
+
+_remembered = functools.lru_cache(maxsize=2048)(_derived)
 
 
 @functools.lru_cache(maxsize=256)

@@ -49,8 +49,7 @@ class Program:
         self.batched = [True]
         self.constants: dict[int, Any] = {}
         self._constant_slots: dict[Hashable, int] = {}
-        # By operation, or by a formula's node, and the slots read: no step is added twice.
-        self._steps: dict[Hashable, Step] = {}
+        self._steps: dict[Hashable, Step] = {}  # by what they compute, so that none is repeated
         self.given = {variable: self._new_slot(False) for variable in given}
         self.inputs = [self._new_slot(True) for _ in inputs]
 
@@ -120,9 +119,7 @@ class Program:
                 core.inner_outputs, dict(zip(core.inner_inputs, stand_ins, strict=True))
             )
             return self._inline(stand_ins, outputs, reads)
-        random = any(isinstance(variable.type, RandomType) for variable in node.inputs)
-        key = object() if random else (op, reads)
-        if (step := self._steps.get(key)) is None:
+        if (step := self._steps.get(key := _identity(node, reads))) is None:
             batched = [self.batched[read] for read in reads]
             varies = any(b and not kernels.reads_only_shape(node, i) for i, b in enumerate(batched))
             run = self._kernel(node, batched, partial(Program, kernel=self._kernel))
@@ -149,11 +146,17 @@ class Program:
             slots[slot] = self._constant(key, part.constants[slot])
         for run, their_reads, their_writes, node, _ in part.steps:
             own = tuple([slots[slot] for slot in their_reads])
-            if (step := self._steps.get((node, own))) is None:
+            if (step := self._steps.get(key := _identity(node, own))) is None:
                 writes = tuple([self._new_slot(part.batched[slot]) for slot in their_writes])
-                step = self._steps[node, own] = Step(run, own, writes, node)
+                step = self._steps[key] = Step(run, own, writes, node)
             slots.update(zip(their_writes, step.writes, strict=True))
         return [slots[slot] for slot in part.outputs]
+
+
+def _identity(node: Apply, reads: tuple[int, ...]) -> Hashable:
+    """Equal for steps that compute the same, which two random draws never do."""
+    random = any(isinstance(variable.type, RandomType) for variable in node.inputs)
+    return object() if random else (node.op, reads)
 
 
 def _planned(formula: Formula, batched: Sequence[bool]) -> tuple[Program, list[int | None]]:

@@ -1,12 +1,15 @@
 """Take a program's steps, for a batch of draws at a time."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from pytensor.graph.basic import Apply, Variable
 
 from rethinking_pymc.graph import kernels
+
+if TYPE_CHECKING:
+    from rethinking_pymc.graph.program import Program
 
 type Values = Mapping[Variable, Any]
 
@@ -26,22 +29,13 @@ class Step(NamedTuple):
     frees: tuple[int, ...] = ()
 
 
-class Plan(Protocol):
-    batched: list[bool]
-    constants: dict[int, Any]
-    given: dict[Variable, int]
-    inputs: list[int]
-    outputs: list[int]
-    steps: list[Step]
-
-
 class Runner:
     """A `Program` with its data. The first call works out all that no draw can change.
 
     That includes shapes, so later calls may differ only in the number of draws.
     """
 
-    def __init__(self, program: Plan, values: Values) -> None:
+    def __init__(self, program: "Program", values: Values) -> None:
         self._program = program
         self._slots: list[Any] = [None] * len(program.batched)
         for slot, value in program.constants.items():
@@ -89,11 +83,9 @@ class Runner:
         slots = self._load(inputs, draws, rng)
         for run, reads, writes, _, frees in steps:
             # Spelled out, as this loop is most of a small fit.
-            if len(writes) > 1:
-                _take(run, reads, writes, slots)
-            elif len(reads) == 2:
+            if len(reads) == 2 and len(writes) == 1:
                 slots[writes[0]] = run(slots[reads[0]], slots[reads[1]])
-            elif len(reads) == 1:
+            elif len(reads) == 1 and len(writes) == 1:
                 slots[writes[0]] = run(slots[reads[0]])
             else:
                 _take(run, reads, writes, slots)

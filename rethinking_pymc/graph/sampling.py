@@ -9,7 +9,6 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.transforms import Ordered
-from pytensor.graph.replace import graph_replace
 from pytensor.graph.traversal import ancestors
 
 from rethinking_pymc.graph.density import Density
@@ -94,5 +93,5 @@ def _flat_model(density: Density) -> pm.Model:
         for variable in ancestors([total]):
             if variable in data:
                 stand_ins[variable] = pt.constant(np.asarray(data[variable], dtype=variable.dtype))
-        pm.Potential("density", graph_replace(total, stand_ins, strict=False))
+        pm.Potential("density", replaced([total], stand_ins)[0])
     return model

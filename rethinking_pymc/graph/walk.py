@@ -24,8 +24,7 @@ def operation(variable: Variable) -> Any:
 
 
 def is_random(variable: Variable) -> bool:
-    op = variable.owner.op if variable.owner else None
-    random = isinstance(op, RandomVariable | SymbolicRandomVariable)
+    random = isinstance(operation(variable), RandomVariable | SymbolicRandomVariable)
     return random and isinstance(variable.type, TensorType)
 
 

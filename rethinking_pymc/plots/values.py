@@ -33,7 +33,7 @@ def sample_first(draws: ArrayLike, name: str) -> np.ndarray:
 def stored(fit: Fit, group: str) -> Mapping[Any, Any]:
     """The variables in a group of the fit's `idata`; none if it has no such group."""
     require_fit(fit)
-    return fit.idata[group].data_vars if group in fit.idata.children else {}
+    return fit.group(group).data_vars if group in fit.group_names else {}
 
 
 def training_input(fit: Fit, x: str) -> np.ndarray:
